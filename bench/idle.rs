@@ -15,7 +15,8 @@ const REST: Duration = Duration::from_secs(12);
 pub async fn log_in(node: &Node, parts: Vec<Part>) -> anyhow::Result<(Vec<Client>, f64, f64)> {
     let (count, kib_before, cpu_before) = (parts.len() as f64, node.resident_kib()?, node.cpu_seconds()?);
     let clients = Client::connect_all(parts).await?;
-    tokio::time::sleep(REST / 4).await;
+    // Until all that follows from a login is done, such as counting the user as active.
+    tokio::time::sleep(REST / 2).await;
     Ok((clients, count / (node.cpu_seconds()? - cpu_before), (node.resident_kib()? - kib_before) / count))
 }
 

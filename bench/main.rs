@@ -28,6 +28,7 @@ mod app;
 mod driver;
 
 use std::net::IpAddr;
+use std::num::NonZeroUsize;
 
 use clap::{Parser, ValueEnum};
 use teahouse_testkit::History;
@@ -43,6 +44,9 @@ struct Arguments {
     /// Multiplies the number of messages
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
+    /// How often `peers` runs each server, in turns. It gives the medians
+    #[arg(long, default_value = "3")]
+    runs: NonZeroUsize,
     /// How many sockets `crowd` opens. The limit of open files must allow them
     #[arg(long, default_value_t = 17_000)]
     sockets: usize,
@@ -136,7 +140,7 @@ async fn main() -> anyhow::Result<()> {
             Workload::Interfaces => interfaces::measure(&texts).await?,
             Workload::Features => features::measure().await?,
             Workload::Crowd => crowd::measure(arguments.sockets).await?,
-            Workload::Peers => peers::measure(&texts).await?,
+            Workload::Peers => peers::measure(&texts, arguments.runs.get()).await?,
             Workload::Scale => scale::measure(&texts).await?,
             Workload::Reads => reads::measure(&embedded().await?.1, scaled(1e7)).await?,
             Workload::Sdks => sdks::measure(&embedded().await?.1, scaled(1e4)).await?,

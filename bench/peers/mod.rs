@@ -23,9 +23,9 @@ struct Contender {
     tenant: Option<Tenant>,
 }
 
-pub async fn measure(texts: impl Fn(f64, u64) -> Traffic) -> anyhow::Result<()> {
+pub async fn measure(texts: impl Fn(f64, u64) -> Traffic, runs: usize) -> anyhow::Result<()> {
     println!(
-        "{:<50}{:>11}{:>11}{:>11}{:>13}{:>9}",
+        "{:<50}{:>11}{:>11}{:>11}{:>22}{:>22}",
         "peers", "Teahouse", "Socket.IO", "NATS", "÷ Socket.IO", "÷ NATS"
     );
     for (name, rooms, size, senders, traffic) in [
@@ -33,19 +33,19 @@ pub async fn measure(texts: impl Fn(f64, u64) -> Traffic) -> anyhow::Result<()> 
         ("direct, eight in flight, per CPU-second", 1000, 2, 2, texts(200.0, 8)),
         ("group, deliveries per CPU-second", 1, 1000, 10, texts(200.0, 1)),
     ] {
-        compare([name], async |it| {
+        compare(runs, [name], async |it| {
             let clients = chat::warm_up(it.parts(rooms, size, senders).await?, traffic).await?;
             Ok([chat::measure(&it.nodes, clients, traffic).await?.deliveries_per_cpu_second()])
         })
         .await?;
     }
-    compare(["logins per CPU-second", "idle, KiB a socket"], async |it| {
+    compare(runs, ["logins per CPU-second", "idle, KiB a socket"], async |it| {
         let (_clients, logins, kib) =
             idle::log_in(&it.nodes[0], it.parts(idle::SOCKETS / 2, 2, 2).await?).await?;
         Ok([logins, kib])
     })
     .await?;
-    compare(["p99 delivery at 2,000 a second, ms"], async |it| {
+    compare(runs, ["p99 delivery at 2,000 a second, ms"], async |it| {
         let traffic = texts(50.0, 1);
         let clients = chat::warm_up(it.parts(100, 2, 2).await?, traffic).await?;
         let mut delays = Vec::new();
@@ -79,24 +79,38 @@ fn syncs() -> std::io::Result<Vec<Duration>> {
     (0..5000).map(append).collect()
 }
 
+/// A ratio is of one run's figures, and comes with its least and greatest.
 async fn compare<const N: usize>(
+    runs: usize,
     names: [&str; N],
     run: impl AsyncFn(&Contender) -> anyhow::Result<[f64; N]>,
 ) -> anyhow::Result<()> {
-    let mut results = Vec::new();
-    for dialect in [Dialect::Teahouse, Dialect::SocketIo, Dialect::Nats] {
-        results.push(run(&Contender::start(dialect).await?).await?);
+    let mut results = vec![Vec::new(); runs];
+    for results in &mut results {
+        for dialect in [Dialect::Teahouse, Dialect::SocketIo, Dialect::Nats] {
+            results.push(run(&Contender::start(dialect).await?).await?);
+        }
     }
     for (row, name) in names.iter().enumerate() {
-        let [own, relay, nats] = [0, 1, 2].map(|column| results[column][row]);
+        let [own, relay, nats] = [0, 1, 2].map(|server| spread(results.iter().map(|it| it[server][row]))[1]);
+        let [to_relay, to_nats] = [1, 2].map(|peer| {
+            let [least, median, greatest] = spread(results.iter().map(|it| it[0][row] / it[peer][row]));
+            format!("{median:.2} ({least:.2}–{greatest:.2})")
+        });
         let digits = if own < 100.0 { 2 } else { 0 };
         println!(
-            "{name:<50}{own:>11.digits$}{relay:>11.digits$}{nats:>11.digits$}{:>13.2}{:>9.2}",
-            own / relay,
-            own / nats
+            "{name:<50}{own:>11.digits$}{relay:>11.digits$}{nats:>11.digits$}{to_relay:>22}{to_nats:>22}"
         );
     }
     Ok(())
+}
+
+/// The least, the median and the greatest.
+fn spread(figures: impl Iterator<Item = f64>) -> [f64; 3] {
+    let mut figures = Vec::from_iter(figures);
+    figures.sort_by(f64::total_cmp);
+    let last = figures.len() - 1;
+    [figures[0], figures[last / 2].midpoint(figures[last.div_ceil(2)]), figures[last]]
 }
 
 impl Contender {
