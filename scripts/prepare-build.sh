@@ -42,8 +42,7 @@ fi
 [[ ! -f $library/libstdc++.a ]] || need_packages libsnappy-dev libzstd-dev zlib1g-dev
 
 # Plain `cargo` commands in this checkout, `cargo install --path .` among them, use the same library.
-mkdir -p .cargo
-cat >.cargo/config.toml <<TOML
+cat >.cargo/machine.toml <<TOML
 # Written by scripts/prepare-build.sh.
 [env]
 ROCKSDB_LIB_DIR = "$library"

@@ -40,10 +40,15 @@ impl Courier {
         Self { bus: ports.bus.clone(), hub: ports.hub.clone(), budgets, cache, clustered }
     }
 
+    /// There are no other nodes to publish to.
+    pub fn is_alone(&self) -> bool {
+        !self.clustered
+    }
+
     /// Spares encoding a frame for nobody, which for a sender with one device is half of them.
     pub fn may_be_heard(&self, topic: Topic, except: Except) -> bool {
         match topic {
-            Topic::User(user) if !self.clustered => self.hub.has_socket(user, except),
+            Topic::User(user) if self.is_alone() => self.hub.has_socket(user, except),
             _ => true,
         }
     }

@@ -46,6 +46,8 @@ CREATE TABLE users (
     created_at       INTEGER NOT NULL,
     UNIQUE (namespace_key, id)
 );
+-- A search by name reads this in order, and not each user's row.
+CREATE INDEX names_of_users ON users (namespace_key, id, name);
 
 CREATE TABLE last_seen (
     user_key        INTEGER PRIMARY KEY,

@@ -110,14 +110,14 @@ impl Socket {
 
     /// Hands waiting frames to `take` until it returns false. Returns the close once no frame is left
     /// before it. The task is woken when there is more.
-    pub fn drain(&self, cx: &Context, mut take: impl FnMut(&[u8]) -> bool) -> Option<Close> {
+    pub fn drain(&self, cx: &Context, mut take: impl FnMut(Bytes) -> bool) -> Option<Close> {
         let mut outbox = self.outbox.lock();
         outbox.waker.get_or_insert_with(|| cx.waker().clone());
         while outbox.is_open
             && let Some(frame) = outbox.frames.pop_front()
         {
             outbox.bytes -= frame.len();
-            if !take(&frame) {
+            if !take(frame) {
                 return None;
             }
         }

@@ -3,6 +3,7 @@ use std::sync::{Arc, Weak};
 use async_trait::async_trait;
 use bytes::Bytes;
 use dashmap::DashSet;
+use foldhash::fast::RandomState;
 use parking_lot::RwLock;
 use teahouse_chat::Result;
 use teahouse_chat::model::{Delivery, Topic};
@@ -12,7 +13,7 @@ use tokio::sync::{Mutex, mpsc};
 /// A bus between nodes of one process. The embedded server is alone on it.
 pub struct LocalBus {
     nodes: Arc<RwLock<Vec<Weak<LocalBus>>>>,
-    topics: DashSet<Topic>,
+    topics: DashSet<Topic, RandomState>,
     sender: mpsc::UnboundedSender<BusEvent>,
     receiver: Mutex<mpsc::UnboundedReceiver<BusEvent>>,
 }
@@ -28,7 +29,8 @@ impl LocalBus {
 
     fn attach(nodes: Arc<RwLock<Vec<Weak<Self>>>>) -> Arc<Self> {
         let (sender, receiver) = mpsc::unbounded_channel();
-        let node = Arc::new(Self { nodes, topics: DashSet::new(), sender, receiver: Mutex::new(receiver) });
+        let node =
+            Arc::new(Self { nodes, topics: DashSet::default(), sender, receiver: Mutex::new(receiver) });
         node.nodes.write().push(Arc::downgrade(&node));
         node
     }

@@ -41,9 +41,10 @@ impl Users for SqlRecords {
         search: &Search,
         window: &Window<UserId>,
     ) -> Result<Vec<Account>> {
-        let statement =
-            sql!(ACCOUNTS).by_index("users_by_id").and(sql!(" WHERE namespace_key = ?", namespace));
-        self.session.all(statement.matching(search).page("id", window), account).await
+        let all = sql!("SELECT user_key AS found FROM users").by_index("users_by_id");
+        let found = all.and(sql!(" WHERE namespace_key = ?", namespace)).matching(search).page("id", window);
+        let rows = sql!(ACCOUNTS).then(" JOIN (", []).and(found);
+        self.session.all(rows.then(") one_page ON user_key = found ORDER BY id", []), account).await
     }
 
     async fn save_accounts(&mut self, accounts: &[Account]) -> Result<()> {

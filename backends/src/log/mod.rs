@@ -26,7 +26,8 @@ fn seq_of(key: &[u8]) -> Result<Seq> {
 }
 
 fn label_is_trimmed(label: &[u8], position: &[u8], through: Seq) -> Result<bool> {
-    Ok(!Label(label.into()).outlives_its_entry() && from_bytes::<Position>(position)?.seq <= through)
+    let label = Label(label.try_into().map_err(undecodable)?);
+    Ok(!label.outlives_its_entry() && from_bytes::<Position>(position)?.seq <= through)
 }
 
 fn decode_all<T: DeserializeOwned>(

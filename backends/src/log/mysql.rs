@@ -75,7 +75,7 @@ impl Log for SqlLog {
         let mut wanted = Vec::new();
         for probe in &probes {
             wanted.push(vec![base64(probe.log.0)]);
-            wanted.extend(probe.labels.iter().map(|label| vec![base64(probe.log.0), base64(&label.0)]));
+            wanted.extend(probe.labels.iter().map(|label| vec![base64(probe.log.0), base64(label.0)]));
         }
         let statement = sql!("CALL probe_logs(?)", json_rows(&wanted));
         decode_probed(&probes, self.session().look_up(statement, wanted.len()).await?)
@@ -182,7 +182,7 @@ fn calls_for(commits: &[Commit]) -> Vec<Statement> {
         let written = commit.rewritten.iter().chain(&commit.appended);
         entries.extend(written.map(|entry| (n, log, entry.seq(), entry.at.0, base64(to_bytes(entry)))));
         labels
-            .extend(commit.labels.iter().map(|(label, at)| (n, log, base64(&label.0), base64(to_bytes(at)))));
+            .extend(commit.labels.iter().map(|(label, at)| (n, log, base64(label.0), base64(to_bytes(at)))));
         for (&(list, seq), &is_listed) in &commit.listed {
             let items = if is_listed { &mut listed } else { &mut unlisted };
             items.push((n, log, base64(item(list, seq))));

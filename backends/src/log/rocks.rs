@@ -20,11 +20,16 @@ use rocksdb::{DBRawIterator, IteratorMode, PrefixRange, ReadOptions, WriteBatch}
 use teahouse_chat::Result;
 use teahouse_chat::model::{Body, Entry, Head, LogKey, Seq, Timestamp, UpdateKind, encode_into, from_bytes};
 use teahouse_chat::ports::{Appetite, Commit, Log, Outcome, Probe, Probed, Span};
+use tinyvec::ArrayVec;
 
 use super::{bounds, item, label_is_trimmed, seq_of};
 use crate::rocks::{Family, Rocks, blocking, failed, scrub_after};
 
 const CACHED_HEADS: usize = 500_000;
+/// RocksDB sorts a look-up's keys and then takes this many at a time, so more would only lengthen the sort.
+const LABELS_PER_LOOK_UP: usize = 32;
+/// A guess, with its label.
+const BYTES_PER_ENTRY: usize = 400;
 
 pub struct RocksLog(Arc<Store>);
 
@@ -88,7 +93,11 @@ impl Store {
         let heads = probes.iter().map(|probe| self.head(probe.log)).collect::<Result<Vec<_>>>()?;
         let keys: Vec<_> =
             probes.iter().flat_map(|it| it.labels.iter().map(|label| within(it.log, &label.0))).collect();
-        let mut positions = self.rocks.get_all(Family::Labels, &keys, from_bytes)?.into_iter();
+        let mut positions = Vec::with_capacity(keys.len());
+        for keys in keys.chunks(LABELS_PER_LOOK_UP) {
+            positions.extend(self.rocks.get_all(Family::Labels, keys, from_bytes)?);
+        }
+        let mut positions = positions.into_iter();
         let probed = |(probe, head): (&Probe, _)| Probed {
             head,
             positions: positions.by_ref().take(probe.labels.len()).collect(),
@@ -129,7 +138,8 @@ impl Store {
         let (after, before) = bounds(span);
         let mut options = ReadOptions::default();
         // The least key that comes after another is that key and a zero.
-        options.set_iterate_range([&span.log.0[..], &after, &[0]].concat()..within(span.log, &before));
+        options
+            .set_iterate_range([&span.log.0[..], &after, &[0]].concat()..within(span.log, &before).to_vec());
         let items =
             self.rocks.db.iterator_cf_opt(self.rocks.family(Family::Lists), options, IteratorMode::Start);
         items.take(span.limit).map(|item| seq_of(&item.map_err(failed)?.0)).collect()
@@ -203,7 +213,8 @@ impl Store {
         // Neighbours in a skip list share most of their path to it.
         let mut commits: Vec<_> = commits.collect();
         commits.sort_unstable_by_key(|commit| commit.log);
-        let (mut batch, mut value) = (WriteBatch::with_capacity_bytes(512 * commits.len()), Vec::new());
+        let bytes = BYTES_PER_ENTRY * commits.iter().map(|commit| commit.appended.len()).sum::<usize>();
+        let (mut batch, mut value) = (WriteBatch::with_capacity_bytes(bytes), Vec::new());
         for commit in commits {
             // In the order of their keys, in which each goes right behind the one before, without a search.
             for entry in commit.appended.iter().rev().chain(&commit.rewritten) {
@@ -213,7 +224,9 @@ impl Store {
             if deletes_text(commit) {
                 scrub_after(&mut batch);
             }
-            for (label, position) in &commit.labels {
+            let mut sorted = Vec::from_iter(&commit.labels);
+            sorted.sort_unstable();
+            for (label, position) in sorted {
                 batch.put_cf(labels, within(commit.log, &label.0), encode_into(&mut value, position));
             }
             for (&(list, seq), &is_listed) in &commit.listed {
@@ -243,8 +256,12 @@ fn deletes_text(commit: &Commit) -> bool {
         || !commit.rewritten.is_empty() && commit.appended.iter().any(replaces)
 }
 
-fn within(log: LogKey, name: &[u8]) -> Vec<u8> {
-    [&log.0[..], name].concat()
+/// A label or an item has 17 bytes at most.
+fn within(log: LogKey, name: &[u8]) -> ArrayVec<[u8; 33]> {
+    let mut key = ArrayVec::new();
+    key.extend_from_slice(&log.0);
+    key.extend_from_slice(name);
+    key
 }
 
 fn key(log: LogKey, seq: Seq) -> [u8; 24] {

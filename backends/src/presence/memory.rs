@@ -1,12 +1,14 @@
 use async_trait::async_trait;
 use dashmap::DashMap;
+use foldhash::fast::RandomState;
+use smallvec::SmallVec;
 use teahouse_chat::Result;
 use teahouse_chat::model::SocketId;
 use teahouse_chat::ports::{Presence, Who};
 
 #[derive(Default)]
 pub struct MemoryPresence {
-    sockets: DashMap<Who, Vec<SocketId>>,
+    sockets: DashMap<Who, SmallVec<[SocketId; 2]>, RandomState>,
 }
 
 #[async_trait]

@@ -1,17 +1,18 @@
 //! The RocksDB database that holds the embedded log and inbox.
 
+mod janitor;
 mod scrubber;
 mod wal;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use janitor::Janitor;
 use rocksdb::{
     BlockBasedOptions, Cache, ColumnFamily, ColumnFamilyDescriptor, DB, DBCompactionStyle, DBCompressionType,
-    IterateBounds, IteratorMode, LogLevel, MergeOperands, Options, ReadOptions, SliceTransform, WriteBatch,
-    WriteOptions,
+    FlushOptions, IterateBounds, IteratorMode, LogLevel, MergeOperands, Options, ReadOptions, SliceTransform,
+    WriteBatch, WriteOptions,
 };
-use scrubber::Scrubber;
 pub(crate) use scrubber::scrub_after;
 use teahouse_chat::model::LogKey;
 use teahouse_chat::{Error, Result};
@@ -43,6 +44,10 @@ impl Family {
             Self::Lists => "lists",
             Self::Inbox => "inbox",
         }
+    }
+
+    fn of(self, db: &DB) -> &ColumnFamily {
+        handle(db, self.name())
     }
 
     fn descriptor(self, cache: &Cache, caches_indexes: bool) -> ColumnFamilyDescriptor {
@@ -82,6 +87,17 @@ impl Family {
     }
 }
 
+fn handle<'a>(db: &'a DB, name: &str) -> &'a ColumnFamily {
+    db.cf_handle(name).expect("every family is opened")
+}
+
+/// A log file goes only when no family has anything in it that is not flushed.
+fn flush_all(db: &DB) -> Result<(), rocksdb::Error> {
+    let families = Family::ALL.map(|family| family.of(db));
+    let default = handle(db, rocksdb::DEFAULT_COLUMN_FAMILY_NAME);
+    db.flush_cfs_opt(&[&families[..], &[default]].concat(), &FlushOptions::default())
+}
+
 /// Only the scrubber uses it. But after a full disk RocksDB takes writes again only once the largest memtable
 /// of any family would fit, and this one's would be 64 MiB.
 fn default_family() -> ColumnFamilyDescriptor {
@@ -96,7 +112,7 @@ fn greatest(_key: &[u8], stored: Option<&[u8]>, operands: &MergeOperands) -> Opt
 
 pub struct Rocks {
     pub(crate) db: Arc<DB>,
-    _scrubber: Scrubber,
+    _janitor: Janitor,
 }
 
 impl Rocks {
@@ -127,11 +143,11 @@ impl Rocks {
         let families = Family::ALL.map(|family| family.descriptor(&cache, caches_indexes));
         let db = DB::open_cf_descriptors(&options, folder, families.into_iter().chain([default_family()]))?;
         let db = Arc::new(db);
-        Ok(Arc::new(Self { _scrubber: Scrubber::start(&db)?, db }))
+        Ok(Arc::new(Self { _janitor: Janitor::start(&db)?, db }))
     }
 
     pub(crate) fn family(&self, family: Family) -> &ColumnFamily {
-        self.db.cf_handle(family.name()).expect("every family is opened")
+        family.of(&self.db)
     }
 
     /// In the order of the keys.

@@ -3,19 +3,14 @@
 //!
 //! Its state is in the default column family, so a restart neither forgets a scrub nor cuts a rest short.
 
-use std::sync::{Arc, mpsc};
-use std::thread::JoinHandle;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result, ensure};
-use rocksdb::{
-    BottommostLevelCompaction, CompactOptions, DB, DEFAULT_COLUMN_FAMILY_NAME, FlushOptions, WriteBatch,
-};
+use anyhow::{Result, ensure};
+use rocksdb::{BottommostLevelCompaction, CompactOptions, DB, DEFAULT_COLUMN_FAMILY_NAME, WriteBatch};
 use teahouse_chat::model::{from_bytes, to_bytes};
 
-use super::{Family, synced};
+use super::{Family, flush_all, synced};
 
-const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// A scrub rewrites the whole store, so it is followed by this many times as long a rest.
 const REST: u32 = 49;
 /// A scrub of so little is a few syncs, and needs no rest.
@@ -33,38 +28,7 @@ pub(crate) fn scrub_after(batch: &mut WriteBatch) {
     batch.put(WANTED, []);
 }
 
-pub(super) struct Scrubber {
-    db: Arc<DB>,
-    thread: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
-}
-
-impl Scrubber {
-    pub fn start(db: &Arc<DB>) -> Result<Self> {
-        let ((alive, dropped), own) = (mpsc::channel(), db.clone());
-        let thread = std::thread::Builder::new().name("scrubber".into()).spawn(move || {
-            let is_running = |wait| dropped.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
-            while is_running(POLL_INTERVAL) {
-                if let Err(error) = scrub_if_due(&own)
-                    && is_running(Duration::ZERO)
-                {
-                    tracing::warn!("deleted messages are still on the disk: {error:#}");
-                }
-            }
-        })?;
-        Ok(Self { db: db.clone(), thread: Some((alive, thread)) })
-    }
-}
-
-impl Drop for Scrubber {
-    fn drop(&mut self) {
-        let Some((alive, thread)) = self.thread.take() else { return };
-        drop(alive);
-        self.db.cancel_all_background_work(false);
-        let _ = thread.join();
-    }
-}
-
-fn scrub_if_due(db: &DB) -> Result<()> {
+pub(super) fn scrub_if_due(db: &DB) -> Result<()> {
     let (since, rest) =
         db.get(RESTING)?.map_or(Ok((SystemTime::UNIX_EPOCH, Duration::ZERO)), |it| from_bytes(&it))?;
     // A clock that was set back ends the rest.
@@ -89,14 +53,7 @@ fn scrub_if_due(db: &DB) -> Result<()> {
 }
 
 fn scrub(db: &DB) -> Result<()> {
-    let handle = |name| db.cf_handle(name).context("a column family is missing");
-    let families = Family::ALL.map(Family::name).into_iter().map(handle).collect::<Result<Vec<_>>>()?;
-    // A log file goes only when no family has anything in it that is not flushed.
-    db.flush_cfs_opt(
-        &[&families[..], &[handle(DEFAULT_COLUMN_FAMILY_NAME)?]].concat(),
-        &FlushOptions::default(),
-    )?;
-
+    flush_all(db)?;
     let tables = || {
         let files =
             db.live_files()?.into_iter().filter(|it| it.column_family_name != DEFAULT_COLUMN_FAMILY_NAME);
@@ -106,8 +63,8 @@ fn scrub(db: &DB) -> Result<()> {
     let mut options = CompactOptions::default();
     options.set_exclusive_manual_compaction(false);
     options.set_bottommost_level_compaction(BottommostLevelCompaction::Force);
-    for family in families {
-        db.compact_range_cf_opt(family, None::<&[u8]>, None::<&[u8]>, &options);
+    for family in Family::ALL {
+        db.compact_range_cf_opt(family.of(db), None::<&[u8]>, None::<&[u8]>, &options);
     }
     // That call reports no failure.
     ensure!(tables()?.is_disjoint(&old), "RocksDB did not finish a compaction; is the disk full?");

@@ -82,3 +82,16 @@ async fn a_scrub_is_not_forgotten_in_a_restart() {
     eventually("the text is gone", async || files_holding(folder.path(), &text).is_empty()).await;
     model.check(&*log).await;
 }
+
+#[tokio::test]
+async fn a_store_that_has_gone_quiet_moves_its_last_burst_to_tables() {
+    let (folder, text, mut model) = (TempDir::new().unwrap(), marker(), Model::new());
+    let log = open(folder.path()).log;
+    model.append(&*log, &[&*text.repeat((100 << 10) / text.len()); 40]).await;
+    let is_in_tables = async || {
+        let files = files_holding(folder.path(), &text);
+        !files.is_empty() && files.iter().all(|file| file.extension().is_some_and(|it| it == "sst"))
+    };
+    eventually("the write-ahead log is gone", is_in_tables).await;
+    model.check(&*log).await;
+}

@@ -34,7 +34,7 @@ pub fn message(text: &str) -> Body {
 }
 
 pub fn label_of(seq: Seq) -> Label {
-    Label(seq.to_be_bytes().into())
+    Label(seq.to_be_bytes().into_iter().collect())
 }
 
 pub fn listing(
@@ -93,7 +93,7 @@ impl Model {
             self.entries[index] = entry;
         }
         for (label, position) in commit.labels {
-            if self.labels.insert(label.clone(), position).is_none() {
+            if self.labels.insert(label, position).is_none() {
                 self.known.0.push(label);
             }
         }

@@ -63,8 +63,9 @@ async fn a_node_with_few_rights_on_a_lax_server_cuts_nothing_short_and_follows_a
     let proxy = Proxy::start(old.port());
     let (node, on_new) = (connect(proxy.port(), &name).await, connect(SERVER.port(), &name).await);
     let mut model = Model::new();
+    old.sql(&format!("ALTER TABLE {name}.log_labels MODIFY label VARBINARY(8) NOT NULL"));
     let mut too_long = model.draft(&["."]);
-    too_long.labels[0].0.0 = vec![0; 18];
+    too_long.labels[0].0.0.push(0);
     assert_eq!(node.log.commit(vec![too_long]).await, [Outcome::Unknown]);
     Model::new().append(&*node.log, &["."]).await;
 

@@ -53,8 +53,8 @@ impl ConversationId {
 impl fmt::Display for ConversationId {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self.0 {
-            Between::Users(a, b) => write!(f, "d{a}{b}"),
-            Between::Members(group) => write!(f, "g{group}"),
+            Between::Users(a, b) => f.write_str("d").and(a.fmt(f)).and(b.fmt(f)),
+            Between::Members(group) => f.write_str("g").and(group.fmt(f)),
         }
     }
 }
@@ -90,8 +90,8 @@ pub enum ConversationName {
 impl fmt::Display for ConversationName {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::User(user) => write!(f, "user:{user}"),
-            Self::Group(group) => write!(f, "group:{group}"),
+            Self::User(user) => f.write_str("user:").and(user.fmt(f)),
+            Self::Group(group) => f.write_str("group:").and(group.fmt(f)),
             Self::Id(id) => id.fmt(f),
         }
     }

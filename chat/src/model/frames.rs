@@ -1,5 +1,7 @@
 //! What the server says on a socket.
 
+use std::cell::RefCell;
+
 use bytes::Bytes;
 use serde::Serialize;
 use utoipa::ToSchema;
@@ -35,10 +37,17 @@ pub enum ServerFrame {
 }
 
 impl ServerFrame {
+    /// `type` comes first, and then `ref` if there is one.
     pub fn encode(&self) -> Bytes {
-        let mut json = Vec::with_capacity(512);
-        serde_json::to_writer(&mut json, self).expect("frames are JSON");
-        json.into()
+        thread_local! {
+            /// So that a frame takes no more memory than its bytes while it waits for its socket.
+            static SCRATCH: RefCell<Vec<u8>> = RefCell::default();
+        }
+        SCRATCH.with_borrow_mut(|json| {
+            json.clear();
+            serde_json::to_writer(&mut *json, self).expect("frames are JSON");
+            Bytes::copy_from_slice(json)
+        })
     }
 
     pub fn error(reference: Option<i64>, error: Error) -> Self {

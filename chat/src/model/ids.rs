@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
@@ -10,11 +11,11 @@ use utoipa::ToSchema;
 use crate::{Error, Result};
 
 macro_rules! id {
-    ($(#[$attribute:meta])* $name:ident, $what:literal, $fault:ident) => {
+    ($(#[$attribute:meta])* $name:ident($text:ty), $what:literal, $fault:ident) => {
         #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, ToSchema)]
         $(#[$attribute])*
         #[serde(try_from = "CompactString")]
-        pub struct $name(CompactString);
+        pub struct $name($text);
 
         impl $name {
             pub fn as_str(&self) -> &str {
@@ -27,7 +28,7 @@ macro_rules! id {
 
             fn try_from(text: CompactString) -> Result<Self> {
                 match $fault(&text) {
-                    None => Ok(Self(text)),
+                    None => Ok(Self(text.into())),
                     Some(fault) => Err(Error::invalid(format!("{} {fault}", $what))),
                 }
             }
@@ -52,23 +53,24 @@ macro_rules! id {
 id!(
     /// The name of a tenant.
     #[schema(value_type = String, pattern = "^[a-z0-9][a-z0-9-]{0,62}$", example = "acme")]
-    NamespaceId, "a namespace id", namespace_id_fault
+    NamespaceId(CompactString), "a namespace id", namespace_id_fault
 );
 id!(
     /// 1 to 255 bytes of any Unicode, compared byte for byte. No `/`, control character or outer white
     /// space, and not `.` or `..`.
     #[schema(value_type = String, example = "ann")]
-    UserId, "a user id", tenant_id_fault
+    UserId(CompactString), "a user id", tenant_id_fault
 );
 id!(
     /// As a user id.
     #[schema(value_type = String, example = "team")]
-    GroupId, "a group id", tenant_id_fault
+    GroupId(CompactString), "a group id", tenant_id_fault
 );
 id!(
     /// 1 to 255 bytes that the sender picks, new for each message and the same for each retry of it.
+    // Shared, since a UUID is too long for a `CompactString` to hold without allocating.
     #[schema(value_type = String)]
-    Nonce, "a nonce", length_fault
+    Nonce(Arc<str>), "a nonce", length_fault
 );
 
 fn length_fault(text: &str) -> Option<&'static str> {

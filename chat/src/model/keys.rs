@@ -27,7 +27,7 @@ macro_rules! key {
 
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                write!(f, "{:016x}", self.0)
+                write_hex(self.0, f)
             }
         }
 
@@ -61,6 +61,13 @@ macro_rules! key {
             }
         }
     )*};
+}
+
+/// As `{:016x}`, which is several times slower, and every frame has keys.
+fn write_hex(key: i64, f: &mut fmt::Formatter) -> fmt::Result {
+    let mut digits = [0; 16];
+    hex::encode_to_slice(key.to_be_bytes(), &mut digits).map_err(|_| fmt::Error)?;
+    f.write_str(str::from_utf8(&digits).map_err(|_| fmt::Error)?)
 }
 
 key! {

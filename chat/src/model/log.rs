@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
+use tinyvec::ArrayVec;
 
 use super::{FileId, Nonce, Timestamp, UserKey};
 use crate::{Error, Result};
@@ -98,44 +99,51 @@ impl Head {
     }
 }
 
-/// A name, of 17 bytes at most, under which a log remembers a position. It holds nothing that a user wrote.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Label(pub Vec<u8>);
+/// A name under which a log remembers a position. It holds nothing that a user wrote.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Label(pub ArrayVec<[u8; 17]>);
 
 impl Label {
+    fn new(kind: u8, of: &[u8]) -> Self {
+        let mut bytes = ArrayVec::new();
+        bytes.push(kind);
+        bytes.extend_from_slice(of);
+        Self(bytes)
+    }
+
     /// The id of a send that can be retried.
     pub fn nonce(sender: Option<UserKey>, nonce: &Nonce) -> Self {
-        Self([b"n", &digest(&(sender, nonce))[..]].concat())
+        Self::new(b'n', &digest(&(sender, nonce)))
     }
 
     /// The id of a message's recall, which happens once however often it is asked for.
     pub fn recall(target: Seq) -> Self {
-        Self([b"r", &target.to_be_bytes()[..]].concat())
+        Self::new(b'r', &target.to_be_bytes())
     }
 
     /// Likewise, of the end of its stream.
     pub fn finish(target: Seq) -> Self {
-        Self([b"f", &target.to_be_bytes()[..]].concat())
+        Self::new(b'f', &target.to_be_bytes())
     }
 
     /// The last entry that added or took back this reaction of the user's.
     pub fn reaction(target: Seq, user: UserKey, reaction: &str) -> Self {
-        Self([b"x", &digest(&(target, user, reaction))[..]].concat())
+        Self::new(b'x', &digest(&(target, user, reaction)))
     }
 
     /// The last entry that pinned or unpinned the message.
     pub fn pin(target: Seq) -> Self {
-        Self([b"p", &target.to_be_bytes()[..]].concat())
+        Self::new(b'p', &target.to_be_bytes())
     }
 
     /// The id of any other operation, by which its node finds out whether an uncertain write landed.
     pub fn random() -> Self {
-        Self([b"o", &rand::random::<[u8; 16]>()[..]].concat())
+        Self::new(b'o', &rand::random::<[u8; 16]>())
     }
 
     /// A user's last message, once the head no longer has it.
     pub fn sender(user: UserKey) -> Self {
-        Self([b"s", &user.0.to_be_bytes()[..]].concat())
+        Self::new(b's', &user.0.to_be_bytes())
     }
 
     /// Whether it may still move when the entry that it points to has expired.

@@ -1,3 +1,4 @@
+use std::cell::RefCell;
 use std::fmt;
 use std::ops::{Add, Sub};
 use std::str::FromStr;
@@ -80,11 +81,21 @@ impl fmt::Display for Timestamp {
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         const MILLISECONDS: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+        thread_local! {
+            /// The messages of a round and their acks share a few milliseconds.
+            static LAST: RefCell<(Option<i64>, String)> = RefCell::default();
+        }
         if !serializer.is_human_readable() {
             return self.0.serialize(serializer);
         }
-        let time = jiff::Timestamp::from_microsecond(self.0).map_err(ser::Error::custom)?;
-        serializer.serialize_str(&MILLISECONDS.timestamp_to_string(&time))
+        LAST.with_borrow_mut(|(printed, text)| {
+            let millisecond = Some(self.0.div_euclid(1000));
+            if *printed != millisecond {
+                let time = jiff::Timestamp::from_microsecond(self.0).map_err(ser::Error::custom)?;
+                (*printed, *text) = (millisecond, MILLISECONDS.timestamp_to_string(&time));
+            }
+            serializer.serialize_str(text)
+        })
     }
 }
 
@@ -94,6 +105,24 @@ impl<'de> Deserialize<'de> for Timestamp {
             String::deserialize(deserializer)?.parse().map_err(de::Error::custom)
         } else {
             i64::deserialize(deserializer).map(Self)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::*;
+
+    #[test]
+    fn a_time_is_written_the_same_whatever_was_written_before_it() {
+        let random = &mut StdRng::seed_from_u64(0);
+        for around in [Timestamp::EARLIEST.0 + 2000, 0, 1_800_000_000_000_000] {
+            for _ in 0..1000 {
+                let time = Timestamp(around + random.random_range(-2000..2000));
+                assert_eq!(serde_json::to_value(time).unwrap(), time.to_string());
+            }
         }
     }
 }

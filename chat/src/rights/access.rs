@@ -9,6 +9,7 @@ use crate::room::Room;
 use crate::{Chat, Error, Result};
 
 /// The right to read one conversation.
+#[derive(Clone)]
 pub(crate) struct Access {
     pub room: Room,
     /// `None` for an admin.
@@ -48,6 +49,26 @@ impl Access {
         let Room::Group(group) = &self.room else { return None };
         (group.slow_mode_seconds > 0 && !self.moderates())
             .then(|| Duration::from_secs(group.slow_mode_seconds.into()))
+    }
+}
+
+/// The right to write to one conversation. It holds until the cache forgets anything.
+pub(crate) struct Permit {
+    name: ConversationName,
+    access: Access,
+    generation: u64,
+}
+
+impl Permit {
+    /// For an actor who has passed `may_write`.
+    pub fn new(actor: &Actor, name: &ConversationName, access: &Access) -> Option<Self> {
+        let generation = actor.person()?.generation;
+        Some(Self { name: name.clone(), access: access.clone(), generation })
+    }
+
+    pub fn access(&self, actor: &Actor, name: &ConversationName, generation: u64) -> Option<Access> {
+        let holds = self.generation == generation && self.access.viewer == actor.user() && self.name == *name;
+        holds.then(|| self.access.clone())
     }
 }
 

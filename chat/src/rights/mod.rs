@@ -13,7 +13,9 @@ mod screen;
 mod table;
 mod tokens;
 
-pub(crate) use access::{Access, blocked, check_may_message, no_such_group, no_such_user, not_a_member};
+pub(crate) use access::{
+    Access, Permit, blocked, check_may_message, no_such_group, no_such_user, not_a_member,
+};
 pub(crate) use budgets::{Budgets, Report, SocketSlot};
 pub(crate) use cache::{Cache, Tenant};
 pub use caller::{Actor, Admin, Caller, Operator, Overseer, Person};

@@ -1,11 +1,12 @@
 //! The one way into a conversation's log.
 //!
 //! Operations wait in a [`queue`], a lane for each conversation. A worker takes whatever is waiting and
-//! makes one [`round`] of it: read the heads, [`plan`] the entries, commit, publish, queue jobs, answer. There is no
+//! makes one [`round`] of it: read the heads, [`plan`] the entries, commit, and spread the [`news`]. There is no
 //! timer: a round is what arrived during the last one. The store's conditional write is the only lock,
 //! so any number of nodes may do this at once.
 
 mod intent;
+mod news;
 mod plan;
 mod queue;
 mod round;

@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
+use super::Sequencer;
 use super::plan::{Placed, Plan, Status};
 use super::queue::Batch;
-use super::{Intent, Sent, Sequencer};
 use crate::courier::Signal;
-use crate::jobs::jobs_of_entry;
 use crate::metrics::{ENTRIES, ROUNDS, SETBACKS, UNLABELLED};
 use crate::model::*;
 use crate::ports::{Outcome, Probe, Probed};
@@ -18,7 +17,7 @@ use crate::{Error, Result};
 /// Each further attempt first looks whether the one in doubt has landed.
 const MAX_DOUBTS: u32 = 3;
 
-type Verdicts = Vec<Result<Placed>>;
+pub(super) type Verdicts = Vec<Result<Placed>>;
 
 impl Sequencer {
     pub(super) async fn round(self: &Arc<Self>, mut batches: Vec<Batch>) {
@@ -51,7 +50,7 @@ impl Sequencer {
         let written = placed.filter(|it| matches!(it.status, Status::Written | Status::Landed)).count();
         ENTRIES.with_label_values(UNLABELLED).inc_by(written as u64);
         let conversations: Vec<_> = stored.iter().map(|(batch, _)| batch.conversation).collect();
-        self.publish_and_answer(stored).await;
+        self.spread(stored).await;
 
         let mut queue = self.queue.lock();
         for conversation in conversations {
@@ -135,65 +134,6 @@ impl Sequencer {
         Ok(referred)
     }
 
-    /// Other nodes and the queue first, since an answer promises that they have it. Then this node's frames
-    /// and the answers, in the order of the log.
-    async fn publish_and_answer(&self, stored: Vec<(Batch, Verdicts)>) {
-        let count = stored.iter().map(|(_, verdicts)| verdicts.len()).sum();
-        let (mut deliveries, mut answers) = (Vec::with_capacity(count), Vec::with_capacity(count));
-        let (mut jobs, now) = (Vec::new(), self.ports.clock.now());
-        for (batch, verdicts) in stored {
-            for (operation, verdict) in batch.operations.into_iter().zip(verdicts) {
-                let (frames_before, jobs_before) = (deliveries.len(), jobs.len());
-                if let Some(placed) = verdict.as_ref().ok().filter(|placed| placed.status != Status::Finished)
-                {
-                    let (room, except) =
-                        (&operation.room, operation.origin.map_or(Except::Nobody, Except::Socket));
-                    let is_heard = |topic| self.courier.may_be_heard(topic, except);
-                    deliveries.extend(room.log_deliveries(&placed.showing, except, is_heard));
-                    jobs.extend(jobs_of_entry(
-                        &operation.tenant,
-                        room,
-                        &placed.showing,
-                        &placed.released,
-                        now,
-                    ));
-                }
-                if let (
-                    Intent::Send { message, .. },
-                    Ok(Placed { status: Status::Written | Status::Landed, .. }),
-                ) = (&operation.request.intent, &verdict)
-                {
-                    self.meter.note_message(operation.tenant.key(), message.from.as_ref().map(|it| it.key));
-                }
-                let sent = verdict.map(|Placed { showing, status, .. }| {
-                    showing.message.map(|message| Sent {
-                        conversation_id: batch.conversation,
-                        message,
-                        repeated: matches!(status, Status::Unfinished | Status::Finished),
-                        altered: false,
-                    })
-                });
-                answers.push((
-                    frames_before..deliveries.len(),
-                    jobs.len() > jobs_before,
-                    operation.asker,
-                    sent,
-                ));
-            }
-        }
-        let queueing = async { if jobs.is_empty() { Ok(()) } else { self.ports.queue.push(jobs).await } };
-        let (published, queued) = tokio::join!(self.ports.bus.publish(&deliveries), queueing);
-        if published.is_err() || queued.is_err() {
-            self.start_new_run();
-        }
-        for (frames, has_jobs, asker, sent) in answers {
-            deliveries[frames].iter().for_each(|delivery| self.courier.deliver_here(delivery));
-            // A repeat within this round has no jobs of its own, but stands for those of the first.
-            let needs_queue = has_jobs || matches!(sent, Ok(Some(Sent { repeated: true, .. })));
-            asker.answer(published.clone().and(if needs_queue { queued.clone() } else { Ok(()) }).and(sent));
-        }
-    }
-
     fn retry(self: &Arc<Self>, batch: Batch, outcome: Outcome, round_took: Duration) {
         let conversation = batch.conversation;
         SETBACKS.with_label_values(&[if outcome == Outcome::Unknown { "doubt" } else { "conflict" }]).inc();
@@ -227,7 +167,7 @@ impl Sequencer {
         });
     }
 
-    fn start_new_run(&self) {
+    pub(super) fn start_new_run(&self) {
         self.run.store(rand::random(), SeqCst);
     }
 }

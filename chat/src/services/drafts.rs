@@ -43,7 +43,8 @@ impl Chat {
         self.budgets.take_message(&actor.tenant().namespace, actor.user(), draft.bytes()).map(|()| draft)
     }
 
-    /// The rights to write and to attach, the tenant's hook, and last the word filter, which nothing gets past.
+    /// For an actor who may write: the right to attach, the tenant's hook, and last the word filter, which nothing
+    /// gets past.
     pub(super) async fn approve(
         &self,
         actor: &Actor,
@@ -51,7 +52,6 @@ impl Chat {
         draft: Draft,
         purpose: Purpose<'_>,
     ) -> Result<Approved> {
-        self.may_write(actor, access).await?;
         let Draft { mut content, mut json } = draft;
         let mut altered = content.files.is_some();
         if altered {

@@ -6,7 +6,7 @@ use tokio::sync::oneshot;
 
 use super::drafts::{Approved, Purpose};
 use crate::model::*;
-use crate::rights::{Finding, Tenant};
+use crate::rights::{Finding, Permit, Tenant};
 use crate::room::Room;
 use crate::sequencer::{Asker, Intent, Reply, Revision, Whose};
 use crate::{Actor, Chat, Error, ErrorKind, Result, Sent, Ticket};
@@ -33,7 +33,7 @@ impl Chat {
         conversation: &ConversationName,
         new: NewMessage,
     ) -> Result<Sent> {
-        self.write(actor, self.check_send(actor, conversation, new).await?).await
+        self.write(actor, self.check_send(actor, conversation, new, None).await?).await
     }
 
     /// Returns once the message has its place in the order, so that a socket can go on to its next. Unless
@@ -46,7 +46,7 @@ impl Chat {
         ticket: Ticket,
         reply: Reply,
     ) -> Result<()> {
-        let submission = self.check_send(actor, conversation, new).await?;
+        let submission = self.check_send(actor, conversation, new, Some(&ticket)).await?;
         self.submit(actor, submission, Some(ticket), reply).await;
         Ok(())
     }
@@ -62,6 +62,7 @@ impl Chat {
         let draft = self.draft(actor, content)?;
         let access = self.may_read(actor, conversation).await?;
         access.check_in_view(seq)?;
+        self.may_write(actor, &access).await?;
         let Approved { content, files, finding, altered } =
             self.approve(actor, &access, draft, Purpose::Edit(seq)).await?;
         let (revision, permitted) = (Revision::Edit(content, files), Whose::Only(actor.user()));
@@ -91,10 +92,17 @@ impl Chat {
         actor: &Actor,
         conversation: &ConversationName,
         new: NewMessage,
+        ticket: Option<&Ticket>,
     ) -> Result<Submission> {
         let NewMessage { nonce, content, reply_to, thread, mentions, mention_all } = new;
         let draft = self.draft(actor, content)?;
-        let (content_bytes, access) = (draft.bytes(), self.may_read(actor, conversation).await?);
+        let permitted =
+            ticket.and_then(|it| it.permit().as_ref()?.access(actor, conversation, self.cache.generation()));
+        let (content_bytes, is_permitted) = (draft.bytes(), permitted.is_some());
+        let access = match permitted {
+            Some(access) => access,
+            None => Box::pin(self.may_read(actor, conversation)).await?,
+        };
         let checks = async {
             let mut extras =
                 Extras { reply_to, thread, mention_all: mention_all == Some(true), ..Extras::default() };
@@ -103,6 +111,10 @@ impl Chat {
                 extras.mentions =
                     Box::pin(self.mentioned(&access, mentions.unwrap_or_default(), extras.mention_all))
                         .await?;
+            }
+            if !is_permitted {
+                Box::pin(self.may_write(actor, &access)).await?;
+                ticket.inspect(|it| *it.permit() = Permit::new(actor, conversation, &access));
             }
             Ok::<_, Error>((
                 self.approve(actor, &access, draft, Purpose::Send(nonce.as_ref())).await?,

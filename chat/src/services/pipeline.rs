@@ -1,11 +1,12 @@
-//! Keeps one socket's sends in order when one of them is refused for now. Those behind it were on their way
-//! already and would overtake its repeat, so they are refused too.
+//! What one socket's sends share. It keeps them in order when one is refused for now: those behind it were on
+//! their way already and would overtake its repeat, so they are refused too.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use parking_lot::Mutex;
+use parking_lot::{MappedMutexGuard, Mutex, MutexGuard};
 
+use crate::rights::Permit;
 use crate::{Error, Result};
 
 #[derive(Default)]
@@ -17,6 +18,8 @@ struct State {
     setbacks: u32,
     /// Until then, new sends get this refusal.
     hold: Option<Box<(Instant, Error)>>,
+    /// Of the last send. The next is most likely for the same conversation, and is then spared the look-ups.
+    permit: Option<Permit>,
 }
 
 /// Goes with a send until it is answered.
@@ -59,6 +62,10 @@ impl State {
 }
 
 impl Ticket {
+    pub(crate) fn permit(&self) -> MappedMutexGuard<'_, Option<Permit>> {
+        MutexGuard::map(self.pipeline.0.lock(), |state| &mut state.permit)
+    }
+
     /// Whether a send of the socket's has failed since this one entered.
     pub(crate) fn would_overtake(&self) -> bool {
         self.pipeline.0.lock().setbacks != self.setbacks

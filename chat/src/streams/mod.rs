@@ -98,7 +98,7 @@ impl Chat {
         check_no_hook_is_passed(actor)?;
         let places = self.streams.places.take(actor)?;
         let first_piece = new.content.text.replace(String::new()).unwrap_or_default();
-        let mut submission = self.check_send(actor, conversation, new).await?;
+        let mut submission = self.check_send(actor, conversation, new, None).await?;
         if let Intent::Send { message, .. } = &mut submission.intent {
             message.extras_mut().streaming = Some(self.ports.clock.now());
         }

@@ -12,6 +12,7 @@ use std::time::Duration;
 use dashmap::{DashMap, Entry};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
+use smallvec::SmallVec;
 use teahouse_chat::UserToken;
 use teahouse_chat::model::{CloseReason, Delivery, Except, GroupKey, Seq, SocketId, Sockets, Topic, UserKey};
 use teahouse_chat::ports::{Bus, Hold, Hub};
@@ -25,7 +26,7 @@ const CLOSED_AT_ONCE: usize = 100;
 pub struct LocalHub {
     /// Told of each topic's first socket and last, under the map's lock, so that the calls cannot swap.
     pub(crate) bus: Arc<dyn Bus>,
-    users: DashMap<UserKey, Vec<Arc<Socket>>, RandomState>,
+    users: DashMap<UserKey, SmallVec<[Arc<Socket>; 2]>, RandomState>,
     groups: DashMap<GroupKey, HashMap<SocketId, Subscription>, RandomState>,
     tickets: AtomicU64,
     sweep: Arc<Sweep>,
@@ -47,7 +48,7 @@ impl LocalHub {
         if link.token.replace(token).is_none() {
             let mut sockets = self.users.entry(token.user).or_insert_with(|| {
                 self.bus.subscribe(Topic::User(token.user));
-                Vec::with_capacity(1)
+                SmallVec::new()
             });
             sockets.push(socket.clone());
         }
@@ -116,7 +117,7 @@ impl LocalHub {
     }
 
     fn sockets_of(&self, user: UserKey) -> Vec<Arc<Socket>> {
-        self.users.get(&user).map(|sockets| sockets.clone()).unwrap_or_default()
+        self.users.get(&user).map(|sockets| sockets.to_vec()).unwrap_or_default()
     }
 }
 

@@ -7,10 +7,11 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
+use bytes::Bytes;
 use engineioxide::Str;
 use serde::Deserialize;
 use serde_json::json;
-use teahouse_chat::model::CloseReason;
+use teahouse_chat::model::{CloseReason, Timestamp};
 use teahouse_chat::{Error, Result};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
@@ -145,18 +146,25 @@ impl Channel {
             Ok(token) => session.handle(json!({"type": "auth", "token": token}).to_string().as_bytes()).await,
             Err(error) => return self.socket.close(error.into()),
         }
-        while let Some(token) = session.token().filter(|_| !self.socket.is_closing()) {
-            let next = async {
-                let event = self.stopping.run_until_cancelled(events.recv()).await??;
-                self.handle(session, event).await;
+        while let Some(expires_at) = self.expiry(session) {
+            let until_renewal = async {
+                while self.expiry(session) == Some(expires_at) {
+                    let event = self.stopping.run_until_cancelled(events.recv()).await??;
+                    self.handle(session, event).await;
+                }
                 Some(())
             };
-            match timeout(token.expires_at.since(self.realtime.clock.now()), next).await {
+            match timeout(expires_at.since(self.realtime.clock.now()), until_renewal).await {
                 Ok(Some(())) => {}
                 Ok(None) => break,
                 Err(_) => self.socket.close(CloseReason::TokenExpired.into()),
             }
         }
+    }
+
+    /// Of the token, while the session goes on.
+    fn expiry(&self, session: &Session) -> Option<Timestamp> {
+        session.token().filter(|_| !self.socket.is_closing()).map(|token| token.expires_at)
     }
 
     /// Gives the token, unless it is a user's of another namespace. The session checks the rest.
@@ -210,11 +218,11 @@ impl Channel {
         self.say_goodbye(close, is_connected).await;
     }
 
-    async fn next_frame(&self) -> Result<Vec<u8>, Close> {
+    async fn next_frame(&self) -> Result<Bytes, Close> {
         let mut next = pin!(poll_fn(|cx| {
             let mut frame = None;
             let close = self.socket.drain(cx, |json| {
-                frame = Some(json.to_vec());
+                frame = Some(json);
                 false
             });
             frame.map(Ok).or(close.map(Err)).map_or(Poll::Pending, Poll::Ready)

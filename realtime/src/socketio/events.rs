@@ -1,12 +1,14 @@
 //! From events and callbacks to frames, and back. The values of members are never parsed, so that long
 //! numbers stay exact.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
+use compact_str::CompactString;
+use foldhash::HashMap;
 use parking_lot::Mutex;
 use serde::Serialize;
-use serde_json::value::{RawValue, to_raw_value};
+use serde_json::value::RawValue;
 use teahouse_chat::Error;
 use teahouse_chat::model::ServerFrame;
 
@@ -16,7 +18,17 @@ const UNANSWERED: [&str; 4] = ["auth", "read", "typing", "stream_piece"];
 /// Clients count their callbacks up from zero.
 const MAX_CALLBACK: i64 = 1 << 53;
 
-type Members<'a> = BTreeMap<String, &'a RawValue>;
+type Members<'a> = BTreeMap<CompactString, &'a RawValue>;
+
+/// In the order in which the session reads it fastest.
+#[derive(Serialize)]
+struct ClientFrame<'a> {
+    r#type: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    r#ref: Option<i64>,
+    #[serde(flatten)]
+    members: Members<'a>,
+}
 
 pub struct Frame {
     pub json: Vec<u8>,
@@ -97,29 +109,37 @@ impl Translator {
         if keeps_reference && stream_of(&name, &members).is_none() {
             return refuse("`stream_start` needs an integer `ref`, which names the stream");
         }
-        let (kind, raw_reference) = (raw(&name), reference.filter(|_| !keeps_reference).map(raw));
-        members.insert("type".into(), &kind);
-        members.extend(raw_reference.as_deref().map(|reference| ("ref".into(), reference)));
+        let r#ref = reference.filter(|_| !keeps_reference);
+        members.retain(|member, _| member != "type" && (member != "ref" || r#ref.is_none()));
+        let mut json = Vec::with_capacity(event.len() + 64);
+        serde_json::to_writer(&mut json, &ClientFrame { r#type: &name, r#ref, members }).expect("it is JSON");
         let receipt = (reference.filter(|_| UNANSWERED.contains(&name.as_str())))
             .map(|reference| format!(r#"{{"type":"ack","ref":{reference}}}"#).into());
-        Ok(Frame { json: encode(&members).into(), receipt })
+        Ok(Frame { json, receipt })
     }
 
     /// The callback that a frame answers and its arguments, or else the arguments of its event.
     pub fn event(&self, frame: &[u8]) -> Option<(Option<i64>, String)> {
-        let mut members: Members = serde_json::from_slice(frame).expect("a frame is an object");
-        let reference = integer(&members, "ref");
-        let Some(callback) = reference.and_then(|reference| self.0.lock().answered_by(reference)) else {
-            let name = members.remove("type");
-            return Some((None, encode(&(name, members))));
+        let (kind, members) =
+            take_member(&str::from_utf8(frame).expect("a frame is JSON")[1..], r#""type":"#);
+        let (kind, (reference, rest)) =
+            (kind.expect("a frame has a type"), take_member(members, r#""ref":"#));
+        let Some(callback) = reference.and_then(|it| self.0.lock().answered_by(it.parse().ok()?)) else {
+            return Some((None, ["[", kind, ",{", members, "]"].concat()));
         };
         let Waiting { own_reference, .. } = self.0.lock().remove(callback)?;
-        match &own_reference {
-            Some(own) => members.insert("ref".into(), own),
-            None => members.remove("ref"),
-        };
-        Some((Some(callback), encode(&[members])))
+        let (name, own) = own_reference.as_ref().map_or(("", ""), |own| (r#","ref":"#, own.get()));
+        let comma = if rest == "}" { "" } else { "," };
+        Some((Some(callback), [r#"[{"type":"#, kind, name, own, comma, rest, "]"].concat()))
     }
+}
+
+/// Splits off the value of the first member if it has this name. A frame starts with `type` and `ref`, which are
+/// a word and a number, so one that goes to a thousand sockets need not be parsed for each.
+fn take_member<'a>(members: &'a str, name: &str) -> (Option<&'a str>, &'a str) {
+    let Some(member) = members.strip_prefix(name) else { return (None, members) };
+    let (value, rest) = member.split_at(member.find([',', '}']).expect("a frame is an object"));
+    (Some(value), rest.trim_start_matches(','))
 }
 
 fn stream_of(name: &str, members: &Members) -> Option<i64> {
@@ -134,7 +154,7 @@ fn integer(members: &Members, name: &str) -> Option<i64> {
     members.get(name)?.get().parse().ok()
 }
 
-fn parse_event(json: &str) -> Option<(String, Members<'_>)> {
+fn parse_event(json: &str) -> Option<(CompactString, Members<'_>)> {
     let (name, members) = match serde_json::from_str::<Vec<&RawValue>>(json).ok()?[..] {
         [name] => (name, None),
         [name, argument] => (name, serde_json::from_str(argument.get()).ok()?),
@@ -143,16 +163,10 @@ fn parse_event(json: &str) -> Option<(String, Members<'_>)> {
     Some((serde_json::from_str(name.get()).ok()?, members.unwrap_or_default()))
 }
 
-fn raw(value: impl Serialize) -> Box<RawValue> {
-    to_raw_value(&value).expect("it is JSON")
-}
-
-fn encode(value: &impl Serialize) -> String {
-    serde_json::to_string(value).expect("it is JSON")
-}
-
 #[cfg(test)]
 mod tests {
+    use teahouse_chat::model::PongFrame;
+
     use super::*;
 
     #[test]
@@ -167,6 +181,29 @@ mod tests {
             }
         }
         assert!(translator.owes_answers());
+    }
+
+    #[test]
+    fn a_frame_keeps_its_members_as_an_event_and_as_an_answer() {
+        let (translator, reference) = (Translator::default(), Some(reference_of(4)));
+        let pong = |reference| ServerFrame::Pong(PongFrame { reference }).encode();
+        let error = ServerFrame::error(reference, Error::invalid(r#","ref":1}"#)).encode();
+        let detail = r#""code":"invalid_request","detail":",\"ref\":1}""#;
+        for (event, frame, callback, arguments) in [
+            (r#"["ping"]"#, pong(None), None, r#"["pong",{}]"#.to_owned()),
+            (r#"["ping"]"#, pong(Some(-3)), None, r#"["pong",{"ref":-3}]"#.into()),
+            (r#"["ping"]"#, pong(reference), Some(4), r#"[{"type":"pong"}]"#.into()),
+            (
+                r#"["ping",{"ref":"a,}"}]"#,
+                pong(reference),
+                Some(4),
+                r#"[{"type":"pong","ref":"a,}"}]"#.into(),
+            ),
+            (r#"["send"]"#, error, Some(4), format!(r#"[{{"type":"error",{detail}}}]"#)),
+        ] {
+            assert!(translator.frame(event, Some(4)).is_ok());
+            assert_eq!(translator.event(&frame), Some((callback, arguments)));
+        }
     }
 
     #[test]

@@ -8,9 +8,10 @@ use std::task::{Context, Poll, ready};
 
 use teahouse_chat::model::{CloseReason, Timestamp};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::time::{Instant, Sleep, sleep_until};
+use tokio::time::Instant;
 
 use super::decoder::{Decoder, Incoming};
+use super::timer::Timer;
 use super::writer::Writer;
 use crate::Realtime;
 use crate::close::Close;
@@ -30,7 +31,7 @@ pub struct Connection<S> {
     phase: Phase,
     decoder: Decoder,
     writer: Writer,
-    timer: Pin<Box<Sleep>>,
+    timer: Timer,
     /// When the login must have happened, and from then on the next heartbeat.
     next_beat: Instant,
     expires_at: Option<Timestamp>,
@@ -57,7 +58,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             socket,
             decoder: Decoder::default(),
             writer: Writer::default(),
-            timer: Box::pin(sleep_until(next_beat)),
+            timer: Timer::new(next_beat),
             next_beat,
             expires_at: None,
             silent_beats: 0,
@@ -112,7 +113,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
             if !matches!(self.phase, Phase::Closing) && self.socket.is_closing() {
                 self.start_closing();
             }
-            ready!(self.timer.as_mut().poll(cx));
+            ready!(self.timer.poll(cx));
             if matches!(self.phase, Phase::Closing) {
                 return Poll::Ready(());
             }
@@ -166,12 +167,12 @@ impl<S: AsyncRead + AsyncWrite + Unpin> Connection<S> {
 
     fn set_timer(&mut self) {
         let expiry = self.expires_at.map(|expiry| Instant::now() + expiry.since(self.realtime.clock.now()));
-        self.timer.as_mut().reset(expiry.map_or(self.next_beat, |expiry| expiry.min(self.next_beat)));
+        self.timer.set(expiry.map_or(self.next_beat, |expiry| expiry.min(self.next_beat)));
     }
 
     fn start_closing(&mut self) {
         (self.phase, self.decoder, self.discards_input) = (Phase::Closing, Decoder::default(), true);
-        self.timer.as_mut().reset(Instant::now() + LINGER);
+        self.timer.set(Instant::now() + LINGER);
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod connection;
 mod decoder;
+mod timer;
 mod writer;
 
 use std::sync::Arc;

@@ -77,7 +77,7 @@ impl Writer {
             encode(OpCode::Control(Control::Pong), &payload, buffer);
         }
         let close = socket.drain(cx, |frame| {
-            encode(OpCode::Data(Data::Text), frame, buffer);
+            encode(OpCode::Data(Data::Text), &frame, buffer);
             buffer.len() < BYTES_PER_WRITE
         });
         if let Some(close) = close {

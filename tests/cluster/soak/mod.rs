@@ -25,8 +25,7 @@ struct Soak {
     rounds_per_lap: usize,
     /// The least time of a round.
     pace: Duration,
-    /// By how much a node's memory may outgrow its level after the warm-up. The allocator's huge pages
-    /// alone move it by ten.
+    /// By how much a node's memory may outgrow its level after the warm-up.
     spare_mib: usize,
 }
 

@@ -132,3 +132,28 @@ async fn slow_mode_makes_members_wait_but_not_moderators_or_retries() {
     apply(cat.patch(GROUP, json!({"slow_mode_seconds": 1}))).await;
     eventually("the wait ends", async || bob.try_say(TEAM, "Second").await.status == 201).await;
 }
+
+/// A socket remembers that it may write where it last did.
+#[tokio::test]
+async fn a_socket_that_has_just_sent_loses_its_right_with_its_next_send() {
+    let cases = [
+        (TEAM, Method::PUT, MUTE, json!({}), "muted"),
+        (TEAM, Method::PATCH, GROUP, json!({"frozen": true}), "frozen"),
+        (TEAM, Method::DELETE, BOB, Value::Null, "not_a_member"),
+        (TEAM, Method::DELETE, GROUP, Value::Null, "not_found"),
+        ("user:ann", Method::PUT, "/v1/blocks/bob?as_user=ann", Value::Null, "blocked"),
+        ("user:ann", Method::PATCH, "/v1/settings", json!({"direct_messages": "friends"}), "not_friends"),
+        ("user:ann", Method::DELETE, "/v1/users/ann", Value::Null, "not_found"),
+    ];
+    let loses = async |(conversation, method, path, body, code): (&str, Method, &str, Value, &str)| {
+        let (tenant, [_, bob, _]) = team().await;
+        let mut socket = bob.connect().await;
+        for _ in 0..2 {
+            assert_eq!(socket.say(conversation, "Tea?").await["type"], "ack");
+        }
+        apply(tenant.admin.call(method, path, body)).await;
+        assert_eq!(socket.say(conversation, "Tea?").await["code"], code, "{path}");
+        assert_eq!(socket.say("user:cat", "Tea?").await["type"] == "ack", code != "not_friends");
+    };
+    futures_util::future::join_all(cases.map(loses)).await;
+}

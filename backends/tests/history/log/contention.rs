@@ -57,15 +57,13 @@ pub async fn labels_and_entries_are_as_new_as_their_head([writer, reader]: Nodes
     let write = async {
         for _ in 0..COMMITS {
             let commit = model.draft(&["."]);
-            model
-                .commit(&*writer, Commit { labels: vec![(moving.clone(), commit.head.end)], ..commit })
-                .await;
+            model.commit(&*writer, Commit { labels: vec![(moving, commit.head.end)], ..commit }).await;
         }
     };
     let read = async {
         let mut seen = 0;
         while seen < COMMITS {
-            let probed = reader.probe(vec![Probe { log: key, labels: vec![moving.clone()] }]).await.unwrap();
+            let probed = reader.probe(vec![Probe { log: key, labels: vec![moving] }]).await.unwrap();
             let end = probed[0].head.end;
             assert!(end.seq >= seen && probed[0].positions[0].unwrap_or_default() >= end);
             seen = end.seq;

@@ -117,7 +117,8 @@ pub async fn a_commit_may_append_nothing([writer, reader]: Nodes) {
 
 pub async fn labels_are_any_bytes_and_move([writer, reader]: Nodes) {
     let odd = [&b""[..], b"a ", b"a\0", b"head", b"''", b"\\'\"?", &[0xff; 16], &[0xff; 17], &[0; 17]];
-    let labels = (0..=255).map(|byte| vec![byte]).chain(odd.map(Vec::from)).map(Label);
+    let labels = (0..=255).map(|byte| vec![byte]).chain(odd.map(Vec::from));
+    let labels = labels.map(|bytes| Label(bytes.into_iter().collect()));
     let labelled = |(label, seq)| (label, Position { seq, messages: 1 });
     let labels: Vec<_> = labels.zip(1..).map(labelled).collect();
     let mut model = Model::new();

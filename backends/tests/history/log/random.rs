@@ -28,7 +28,7 @@ fn random_commit(model: &Model, random: &mut StdRng) -> Commit {
         commit.listed.insert(item, random.random_bool(0.6));
     }
     let labels = [Label::pin(1), Label::pin(2), Label::sender(UserKey(1)), Label::sender(UserKey(2))];
-    commit.labels.push((labels.choose(random).unwrap().clone(), commit.head.end));
+    commit.labels.push((*labels.choose(random).unwrap(), commit.head.end));
     commit
 }
 

@@ -68,7 +68,7 @@ impl Request {
     }
 
     pub fn labels(&self) -> impl Iterator<Item = Label> {
-        std::iter::once(self.label.clone()).chain(self.slowed_sender().map(Label::sender))
+        std::iter::once(self.label).chain(self.slowed_sender().map(Label::sender))
     }
 
     /// Takes the positions of its `labels`.
@@ -133,7 +133,7 @@ impl Plan {
                 if planned.is_some() {
                     self.commit.labels.retain(|(label, _)| *label != request.label);
                 }
-                self.commit.labels.push((request.label.clone(), position));
+                self.commit.labels.push((request.label, position));
                 self.placed(position.seq, Status::Written)
             }
         }
