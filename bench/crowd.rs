@@ -24,7 +24,8 @@ pub async fn measure(sockets: usize) -> anyhow::Result<()> {
     }
 
     // Each listens from its login on, so as to answer pings.
-    let (began, kib_before, mut listeners) = (Instant::now(), node.resident_kib()?, JoinSet::new());
+    let (kib_before, began, mut listeners) =
+        (crate::idle::start_afresh(&node)?, Instant::now(), JoinSet::new());
     let mut logins = stream::iter(parts).map(Client::connect).buffer_unordered(CONCURRENT_LOGINS);
     while let Some(client) = logins.next().await {
         let mut client = client?;

@@ -11,6 +11,12 @@ const LARGE_AT_ONCE: usize = 100;
 /// Long enough for the store to flush, and for the allocator to give back what is free.
 const REST: Duration = Duration::from_secs(12);
 
+/// A server that has just started has nobody in its caches, and no memory to spare from making the users.
+pub fn start_afresh(node: &Node) -> anyhow::Result<f64> {
+    node.restart();
+    node.resident_kib()
+}
+
 /// Also returns logins per CPU-second, and KiB a socket.
 pub async fn log_in(node: &Node, parts: Vec<Part>) -> anyhow::Result<(Vec<Client>, f64, f64)> {
     let (count, kib_before, cpu_before) = (parts.len() as f64, node.resident_kib()?, node.cpu_seconds()?);
@@ -21,14 +27,13 @@ pub async fn log_in(node: &Node, parts: Vec<Part>) -> anyhow::Result<(Vec<Client
 }
 
 pub async fn measure(node: &Node, tenant: &Tenant) -> anyhow::Result<()> {
-    let at_start = node.resident_kib()?;
     let parts = tenant.pairs(SOCKETS / 2).await?;
-    let before = node.resident_kib()?;
+    let before = start_afresh(node)?;
     let kib_each = || anyhow::Ok((node.resident_kib()? - before) / SOCKETS as f64);
     let (mut clients, logins, kib) = log_in(node, parts).await?;
     println!(
         "idle: {:.0} MiB at rest; {logins:.0} logins per server CPU-second; {kib:.1} KiB a socket",
-        at_start / 1024.0
+        before / 1024.0
     );
 
     // Each goes on reading afterwards, so as to answer pings.

@@ -40,8 +40,9 @@ pub async fn measure(texts: impl Fn(f64, u64) -> Traffic, runs: usize) -> anyhow
         .await?;
     }
     compare(runs, ["logins per CPU-second", "idle, KiB a socket"], async |it| {
-        let (_clients, logins, kib) =
-            idle::log_in(&it.nodes[0], it.parts(idle::SOCKETS / 2, 2, 2).await?).await?;
+        let parts = it.parts(idle::SOCKETS / 2, 2, 2).await?;
+        idle::start_afresh(&it.nodes[0])?;
+        let (_clients, logins, kib) = idle::log_in(&it.nodes[0], parts).await?;
         Ok([logins, kib])
     })
     .await?;

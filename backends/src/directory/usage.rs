@@ -112,8 +112,9 @@ impl Metered for SqlRecords {
     async fn last_active(&mut self, users: &[UserKey]) -> Result<Vec<(UserKey, Option<Timestamp>)>> {
         let select = "SELECT u.user_key, a.active_hour FROM users u LEFT JOIN activity a ON a.user_key = u.user_key \
             WHERE u.id IS NOT NULL AND u.user_key IN ";
-        let pairs = self.session.pairs(sql!(select).list(users.iter().map(Column::value))).await?;
-        Ok(pairs.into_iter().map(|(user, hour)| (UserKey(user), hour.map(Timestamp))).collect())
+        self.session
+            .all(sql!(select).list(users.iter().map(Column::value)), |row| Ok((row.take()?, row.take()?)))
+            .await
     }
 
     async fn save_active(&mut self, users: &[UserKey], hour: Timestamp) -> Result<()> {

@@ -143,6 +143,6 @@ fn to_json(value: &impl serde::Serialize) -> String {
     serde_json::to_string(value).expect("the model is JSON")
 }
 
-pub(super) fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
+fn from_json<T: serde::de::DeserializeOwned>(json: &str) -> Result<T> {
     serde_json::from_str(json).map_err(undecodable)
 }

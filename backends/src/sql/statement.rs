@@ -5,7 +5,6 @@ use sqlx::query::Query;
 use sqlx::{Any, AnyPool, AssertSqlSafe};
 use teahouse_chat::Result;
 
-use super::columns::from_json;
 use super::lease::Lease;
 use super::{Column, Row, Value, in_parts, mysql};
 
@@ -105,17 +104,6 @@ impl Session {
         read: impl Fn(&mut Row) -> Result<T>,
     ) -> Result<Option<T>> {
         Ok(self.all(statement, read).await?.pop())
-    }
-
-    /// For many rows of two integers, of which the second may be `NULL`. sqlx passes each of SQLite's rows from
-    /// thread to thread, which costs more than finding it, so there they come packed in one.
-    pub async fn pairs(&mut self, select: Statement) -> Result<Vec<(i64, Option<i64>)>> {
-        if self.is_mysql() {
-            return self.all(select, |row| Ok((row.take()?, row.take()?))).await;
-        }
-        let pack = ") SELECT json_group_array(json_array(a, b)) FROM pairs";
-        let packed = sql!("WITH pairs(a, b) AS (").and(select).then(pack, []);
-        Ok(self.one(packed, |row| from_json(&row.take::<String>()?)).await?.unwrap_or_default())
     }
 
     /// A broken unique key is a conflict.
