@@ -4,7 +4,7 @@ use teahouse_chat::model::*;
 use teahouse_chat::ports::Audit;
 
 use super::SqlRecords;
-use crate::sql::{Column, Row, Session, sql};
+use crate::sql::{Cells, Column, Row, Session, sql};
 
 /// Text that is searched is stored as bytes, so that both databases compare it exactly.
 struct Exact(String);
@@ -14,7 +14,7 @@ impl Column for Exact {
         self.0.clone().into_bytes().value()
     }
 
-    fn read(row: &sqlx::any::AnyRow, index: usize) -> Result<Self> {
+    fn read(row: &Cells, index: usize) -> Result<Self> {
         String::from_utf8(Vec::read(row, index)?).map(Self).map_err(undecodable)
     }
 }

@@ -146,8 +146,9 @@ impl Groups for SqlRecords {
         let from = " FROM members m JOIN chat_groups g ON g.group_key = m.group_key \
             WHERE m.standing >= ? AND g.id IS NOT NULL AND m.user_key";
         self.session
-            .all(
+            .many(
                 sql!(MEMBERSHIPS).and(sql!(from, MEMBER)).among(users).and(sql!(" LIMIT ?", limit)),
+                MEMBERSHIPS.split(',').count(),
                 membership,
             )
             .await

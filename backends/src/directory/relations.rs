@@ -57,6 +57,6 @@ impl Relations for SqlRecords {
         let select = "SELECT r.user_key, r.other_key FROM relations r JOIN users u ON u.user_key = r.other_key \
             WHERE r.friendship = ? AND r.blocks = 0 AND r.is_blocked = 0 AND u.id IS NOT NULL AND r.user_key IN ";
         let statement = sql!(select, Friendship::Friends).list(users.iter().map(Column::value));
-        self.session.all(statement, |row| Ok((row.take()?, row.take()?))).await
+        self.session.many(statement, 2, |row| Ok((row.take()?, row.take()?))).await
     }
 }

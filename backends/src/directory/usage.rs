@@ -113,7 +113,7 @@ impl Metered for SqlRecords {
         let select = "SELECT u.user_key, a.active_hour FROM users u LEFT JOIN activity a ON a.user_key = u.user_key \
             WHERE u.id IS NOT NULL AND u.user_key IN ";
         self.session
-            .all(sql!(select).list(users.iter().map(Column::value)), |row| Ok((row.take()?, row.take()?)))
+            .many(sql!(select).list(users.iter().map(Column::value)), 2, |row| Ok((row.take()?, row.take()?)))
             .await
     }
 

@@ -26,7 +26,7 @@ fn account(row: &mut Row) -> Result<Account> {
 impl Users for SqlRecords {
     async fn accounts_by_key(&mut self, keys: &[UserKey]) -> Result<Vec<Account>> {
         let chosen = sql!(" WHERE id IS NOT NULL AND user_key").among(keys);
-        self.session.all(sql!(ACCOUNTS).and(chosen), account).await
+        self.session.many(sql!(ACCOUNTS).and(chosen), ACCOUNTS.split(',').count(), account).await
     }
 
     async fn accounts_by_id(&mut self, namespace: NamespaceKey, ids: &[UserId]) -> Result<Vec<Account>> {

@@ -5,10 +5,10 @@ use std::thread::JoinHandle;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use rocksdb::{DB, properties};
+use rocksdb::{DB, WriteBatch, properties};
 
 use super::scrubber::scrub_if_due;
-use super::{Family, flush_all};
+use super::{Family, flush_all, synced};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(2);
 /// Less than this is not worth a file.
@@ -24,9 +24,9 @@ impl Janitor {
         let ((alive, dropped), own) = (mpsc::channel(), db.clone());
         let thread = std::thread::Builder::new().name("janitor".into()).spawn(move || {
             let is_running = |wait| dropped.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
-            let mut last_write = 0;
+            let mut quiet = Quiet::default();
             while is_running(POLL_INTERVAL) {
-                if let Err(error) = make_round(&own, &mut last_write)
+                if let Err(error) = make_round(&own, &mut quiet)
                     && is_running(Duration::ZERO)
                 {
                     tracing::warn!("{error:#}");
@@ -46,11 +46,21 @@ impl Drop for Janitor {
     }
 }
 
-fn make_round(db: &DB, last_write: &mut u64) -> Result<()> {
+/// For how many rounds there has been no write since the one of this number.
+#[derive(Default)]
+struct Quiet {
+    last_write: u64,
+    rounds: u64,
+}
+
+fn make_round(db: &DB, quiet: &mut Quiet) -> Result<()> {
     scrub_if_due(db).context("deleted messages are still on the disk")?;
-    // Otherwise a store that has gone quiet would keep the last burst in memory, and in its log.
-    let is_quiet = std::mem::replace(last_write, db.latest_sequence_number()) == *last_write;
-    if is_quiet && memtable_bytes(db)? >= IDLE_MEMTABLE_BYTES {
+    let last_write = db.latest_sequence_number();
+    *quiet = Quiet { last_write, rounds: if last_write == quiet.last_write { quiet.rounds + 1 } else { 0 } };
+    // Otherwise a store that has gone quiet would keep the last burst in memory, and in its log. One that
+    // refuses writes only seems quiet, and a flush could turn its full disk into an error that lasts.
+    let takes_writes = || db.write_opt(WriteBatch::default(), &synced()).is_ok();
+    if quiet.rounds == 1 && memtable_bytes(db)? >= IDLE_MEMTABLE_BYTES && takes_writes() {
         flush_all(db).context("the message store cannot flush")?;
     }
     Ok(())

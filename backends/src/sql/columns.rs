@@ -1,9 +1,10 @@
 //! How the model's types stand in columns: as integers, text and bytes, which is all that sqlx's `Any` carries.
 
 use sqlx::Row as _;
-use sqlx::any::AnyRow;
 use teahouse_chat::Result;
 use teahouse_chat::model::*;
+
+use super::cells::Cells;
 
 #[derive(Clone, PartialEq)]
 pub(crate) enum Value {
@@ -25,17 +26,17 @@ impl Value {
 
 pub(crate) trait Column: Sized {
     fn value(&self) -> Value;
-    fn read(row: &AnyRow, index: usize) -> Result<Self>;
+    fn read(row: &Cells, index: usize) -> Result<Self>;
 }
 
 /// Gives a row's columns one after another.
 pub(crate) struct Row {
-    row: AnyRow,
+    row: Cells,
     next: usize,
 }
 
 impl Row {
-    pub fn new(row: AnyRow) -> Self {
+    pub fn new(row: Cells) -> Self {
         Self { row, next: 0 }
     }
 
@@ -51,9 +52,10 @@ impl Column for Value {
         self.clone()
     }
 
-    fn read(row: &AnyRow, index: usize) -> Result<Self> {
-        let integer = row.try_get(index).map(Self::Integer);
-        integer.or_else(|_| row.try_get(index).map(Self::Bytes)).map_err(undecodable)
+    fn read(row: &Cells, index: usize) -> Result<Self> {
+        let Cells::Plain(plain) = row else { return Err(undecodable("a packed key")) };
+        let integer = plain.try_get(index).map(Self::Integer);
+        integer.or_else(|_| row.get(index).map(Self::Bytes))
     }
 }
 
@@ -62,9 +64,8 @@ impl<T: Column> Column for Option<T> {
         self.as_ref().map_or(Value::Null, T::value)
     }
 
-    fn read(row: &AnyRow, index: usize) -> Result<Self> {
-        let is_null = sqlx::ValueRef::is_null(&row.try_get_raw(index).map_err(undecodable)?);
-        (!is_null).then(|| T::read(row, index)).transpose()
+    fn read(row: &Cells, index: usize) -> Result<Self> {
+        (!row.is_null(index)).then(|| T::read(row, index)).transpose()
     }
 }
 
@@ -77,8 +78,8 @@ macro_rules! columns {
                 Value::$variant($to)
             }
 
-            fn read(row: &AnyRow, index: usize) -> Result<Self> {
-                let $raw: $stored = row.try_get(index).map_err(undecodable)?;
+            fn read(row: &Cells, index: usize) -> Result<Self> {
+                let $raw: $stored = row.get(index)?;
                 Ok($from)
             }
         }

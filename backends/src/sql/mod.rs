@@ -1,5 +1,6 @@
 //! The SQL database. Statements keep to what SQLite and MySQL have in common, so each is written once.
 
+mod cells;
 mod columns;
 mod lease;
 mod lists;
@@ -10,6 +11,7 @@ mod statement;
 
 use std::borrow::Cow;
 
+pub(crate) use cells::Cells;
 pub(crate) use columns::{Column, Row, Value};
 use futures_util::future::join_all;
 pub(crate) use lists::{base64, json_rows};

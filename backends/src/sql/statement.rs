@@ -5,6 +5,7 @@ use sqlx::query::Query;
 use sqlx::{Any, AnyPool, AssertSqlSafe};
 use teahouse_chat::Result;
 
+use super::cells::{Cells, pack, unpack};
 use super::lease::Lease;
 use super::{Column, Row, Value, in_parts, mysql};
 
@@ -95,7 +96,22 @@ impl Session {
             Self::Pool(pool) => Lease::take(pool).await?.execute(statement.query()).await,
             Self::Transaction(transaction) => transaction.execute(statement.query()).await,
         };
-        rows?.into_iter().map(|row| read(&mut Row::new(row))).collect()
+        rows?.into_iter().map(|row| read(&mut Row::new(Cells::Plain(row)))).collect()
+    }
+
+    /// As `all`, for hundreds of rows of `width` columns, in no order.
+    pub async fn many<T>(
+        &mut self,
+        mut statement: Statement,
+        width: usize,
+        read: impl Fn(&mut Row) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        if self.is_mysql() {
+            return self.all(statement, read).await;
+        }
+        statement.text = pack(&statement.text, width);
+        let rows = self.one(statement, Row::take::<String>).await?.unwrap_or_default();
+        unpack(&rows)?.map(|row| read(&mut Row::new(row))).collect()
     }
 
     pub async fn one<T>(

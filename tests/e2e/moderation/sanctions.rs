@@ -148,10 +148,11 @@ async fn a_socket_that_has_just_sent_loses_its_right_with_its_next_send() {
     let loses = async |(conversation, method, path, body, code): (&str, Method, &str, Value, &str)| {
         let (tenant, [_, bob, _]) = team().await;
         let mut socket = bob.connect().await;
-        for _ in 0..2 {
-            assert_eq!(socket.say(conversation, "Tea?").await["type"], "ack");
+        for words in ["One", "Two"] {
+            assert_eq!(socket.say(conversation, words).await["type"], "ack");
         }
-        apply(tenant.admin.call(method, path, body)).await;
+        assert!(tenant.admin.call(method, path, body).await.status < 300, "{path}");
+        settle().await;
         assert_eq!(socket.say(conversation, "Tea?").await["code"], code, "{path}");
         assert_eq!(socket.say("user:cat", "Tea?").await["type"] == "ack", code != "not_friends");
     };
