@@ -56,3 +56,11 @@ impl fmt::Display for Figures {
         write!(f, "delivered in {median:.1?} (median), {p99:.1?} (p99)")
     }
 }
+
+/// The least, the median and the greatest.
+pub fn spread(figures: impl Iterator<Item = f64>) -> [f64; 3] {
+    let mut figures = Vec::from_iter(figures);
+    figures.sort_by(f64::total_cmp);
+    let last = figures.len() - 1;
+    [figures[0], figures[last / 2].midpoint(figures[last.div_ceil(2)]), figures[last]]
+}

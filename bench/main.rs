@@ -44,7 +44,7 @@ struct Arguments {
     /// Multiplies the number of messages
     #[arg(long, default_value_t = 1.0)]
     scale: f64,
-    /// How often `peers` runs each server, in turns. It gives the medians
+    /// How often `peers` and `scale` run what they compare, in turns. They give the medians
     #[arg(long, default_value = "3")]
     runs: NonZeroUsize,
     /// How many sockets `crowd` opens. The limit of open files must allow them
@@ -141,7 +141,7 @@ async fn main() -> anyhow::Result<()> {
             Workload::Features => features::measure().await?,
             Workload::Crowd => crowd::measure(arguments.sockets).await?,
             Workload::Peers => peers::measure(&texts, arguments.runs.get()).await?,
-            Workload::Scale => scale::measure(&texts).await?,
+            Workload::Scale => scale::measure(&texts, arguments.runs.get()).await?,
             Workload::Reads => reads::measure(&embedded().await?.1, scaled(1e7)).await?,
             Workload::Sdks => sdks::measure(&embedded().await?.1, scaled(1e4)).await?,
             Workload::Files => files::measure(scaled(1000.0)).await?,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use teahouse_testkit::{Scratch, Server, free_port, reply_to};
 
 pub use self::dialect::{Dialect, SOURCES, Said, Socket};
+use crate::chat::spread;
 use crate::client::{Client, Part, Traffic};
 use crate::node::{self, Node};
 use crate::tenant::Tenant;
@@ -104,14 +105,6 @@ async fn compare<const N: usize>(
         );
     }
     Ok(())
-}
-
-/// The least, the median and the greatest.
-fn spread(figures: impl Iterator<Item = f64>) -> [f64; 3] {
-    let mut figures = Vec::from_iter(figures);
-    figures.sort_by(f64::total_cmp);
-    let last = figures.len() - 1;
-    [figures[0], figures[last / 2].midpoint(figures[last.div_ceil(2)]), figures[last]]
 }
 
 impl Contender {

@@ -109,5 +109,5 @@ async fn churn_leaves_nothing_behind() {
 async fn the_long_soak() {
     let setting = |name| env::var(format!("SOAK_{name}")).expect("`make soak` sets it");
     let (binary, laps) = (setting("BINARY"), setting("MINUTES").parse().expect("a number"));
-    Soak { binary, laps, rounds_per_lap: 15, pace: Duration::from_secs(4), spare_mib: 16 }.check_both().await;
+    Soak { binary, laps, rounds_per_lap: 15, pace: Duration::from_secs(4), spare_mib: 8 }.check_both().await;
 }
