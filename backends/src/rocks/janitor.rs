@@ -46,7 +46,7 @@ impl Drop for Janitor {
     }
 }
 
-/// For how many rounds there has been no write since the one of this number.
+/// The sequence number of the last write, and how many rounds have passed without another.
 #[derive(Default)]
 struct Quiet {
     last_write: u64,

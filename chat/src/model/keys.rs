@@ -63,7 +63,7 @@ macro_rules! key {
     )*};
 }
 
-/// As `{:016x}`, which is several times slower, and every frame has keys.
+/// As `{:016x}`, without the cost of its padding: every frame has keys.
 fn write_hex(key: i64, f: &mut fmt::Formatter) -> fmt::Result {
     let mut digits = [0; 16];
     hex::encode_to_slice(key.to_be_bytes(), &mut digits).map_err(|_| fmt::Error)?;
